@@ -40,7 +40,7 @@ class Arguments(Documented):
     @model_validator(mode="before")
     @classmethod
     def _as_meant(cls, given: Any) -> Any:
-        if not isinstance(given, dict | Mapping):  # A dict is told far sooner than a Mapping.
+        if type(given) is not dict and not isinstance(given, Mapping):  # A dict is told far sooner than a Mapping.
             return given
         plain, structured, nested = _arguments_by_shape(cls)
         meant: dict[str, object] = {}
@@ -129,6 +129,8 @@ class Operation(Arguments, Generic[ReplyT]):
     """It is refused when the tenant's storage quota is used up."""
     bare_list: ClassVar[bool]
     """Over MCP the reply is the page's items alone, as MemPalace's clients expect."""
+    keeps_replies: ClassVar[bool]
+    """Its reply follows from logged writes alone, not from the clock or a job, and is kept until the next one."""
     reply_type: ClassVar[type[Reply]]
 
     def __init_subclass__(
@@ -139,6 +141,7 @@ class Operation(Arguments, Generic[ReplyT]):
         writes: bool = False,
         frees_room: bool = False,
         bare_list: bool = False,
+        keeps_replies: bool = False,
     ) -> None:
         """`writes` marks a read that also writes when the credential may; `frees_room`, a write that adds nothing."""
         super().__init_subclass__()
@@ -150,6 +153,7 @@ class Operation(Arguments, Generic[ReplyT]):
         cls.read_only = role == "read" and not writes
         cls.needs_room = role != "read" and not frees_room
         cls.bare_list = bare_list
+        cls.keeps_replies = keeps_replies and cls.read_only
         typed = next(
             base
             for base in cls.__mro__[1:]

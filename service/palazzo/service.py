@@ -3,12 +3,13 @@
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, cast
 
 import asyncpg
 
 from palazzo.caller import Caller
+from palazzo.changes.replies import KeptReplies
 from palazzo.changes.subsystem import CHANGES
 from palazzo.connections.subsystem import CONNECTIONS
 from palazzo.credentials import Credential
@@ -67,6 +68,7 @@ class Service:
     rates: RateLimiter
     tokens: Tokens | None
     replicas: Replicas | None
+    replies: KeptReplies = field(default_factory=KeptReplies)
 
     def caller(self, credential: Credential, *, read_only: bool = False, replicas: Replicas | None = None) -> Caller:
         """Pass `replicas` only for work that can be done again, since a replica may break a read off."""
@@ -90,11 +92,14 @@ class Service:
     async def _run(self, credential: Credential, request: Operation[Any]) -> Reply | Encoded[Any]:
         read_only = request.read_only or not credential.may("write")
         replicas = self.replicas if read_only else None
+        handler = HANDLERS[type(request)]
         for _ in range(_ATTEMPTS):
             caller = self.caller(credential, read_only=read_only, replicas=replicas)
             try:
                 async with caller, within_quota(caller, request):
-                    return cast(Reply | Encoded[Any], await HANDLERS[type(request)](caller, request))
+                    if request.keeps_replies:
+                        return await self.replies.answer(caller, request, handler)
+                    return cast("Reply | Encoded[Any]", await handler(caller, request))
             except (Unavailable, asyncpg.PostgresError, asyncpg.InternalClientError) as error:
                 # A call that took too long would take as long on the primary.
                 if caller.is_on_replica and not isinstance(error.__cause__, asyncpg.QueryCanceledError):

@@ -17,7 +17,7 @@ from palazzo.daemon.models.registry import RoomsAdd, RoomsList, RoomsRemove, Roo
 from palazzo.daemon.models.summaries import Mined, Wakeup
 from palazzo.errors import Forbidden, MalformedCall, PalazzoError, Unavailable
 from palazzo.monitoring.logs import note
-from palazzo.operation import Operation, Page
+from palazzo.operation import Operation
 from palazzo.schemas import argument_schema
 from palazzo.service import Service, check_role
 from palazzo.text import without_surrogates
@@ -76,9 +76,8 @@ async def call_tool(
     try:
         check_role(credential, operation)
         request = operation.parse(arguments)
-        if operation.bare_list:
-            return _bare_list(await service.perform(credential, request))
-        return _result(await service.perform_as_json(credential, request))
+        reply = await service.perform_as_json(credential, request)
+        return _bare_list(from_json(reply)) if operation.bare_list else _result(reply)
     except Exception as error:  # noqa: BLE001 - as_palazzo_error logs what is unexpected
         return _failure(operation, as_palazzo_error(error))
 
@@ -91,11 +90,10 @@ def _result(*blocks: str, is_error: bool = False) -> types.CallToolResult:
     )
 
 
-def _bare_list(page: Page[Any]) -> types.CallToolResult:
-    items = to_json(page.items, by_alias=True).decode()
-    if len(page.items) == page.total:
-        return _result(items)
-    return _result(items, page.model_dump_json(exclude={"items"}))
+def _bare_list(page: dict[str, Any]) -> types.CallToolResult:
+    items = page.pop("items")
+    blocks = [items] if len(items) == page["total"] else [items, page]
+    return _result(*(to_json(block).decode() for block in blocks))
 
 
 def _failure(operation: type[Operation[Any]], error: PalazzoError) -> types.CallToolResult:

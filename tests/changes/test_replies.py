@@ -1,0 +1,82 @@
+"""A kept reply is given again only while it is still true."""
+
+import json
+
+import pytest
+
+from palazzo.changes import replies
+from palazzo.database.owner import connect_as_owner
+from palazzo.palace.models.graph import BuildGraph, GraphStats
+from palazzo.service import HANDLERS
+from tests.examples import seed_everything
+
+FILE_BY_HAND = """
+    WITH logged AS (
+        INSERT INTO change (tenant, author, kind, action, ids) VALUES (%(tenant)s, 'a', 'drawer', 'add', '{}')
+    )
+    INSERT INTO drawer (tenant, id, wing, room, content, added_by, author)
+    VALUES (%(tenant)s, 'slow', 'w', 'slow', 'x', 'a', 'a')
+"""
+
+
+@pytest.fixture
+def computed(monkeypatch):
+    """The tenants for which graph_stats was really computed."""
+    tenants, handler = [], HANDLERS[GraphStats]
+
+    async def counting(caller, request):
+        tenants.append(caller.tenant)
+        return await handler(caller, request)
+
+    monkeypatch.setitem(HANDLERS, GraphStats, counting)
+    return tenants
+
+
+def test_a_read_is_computed_once_for_each_tenant_until_it_writes(tenant, other_tenant, computed):
+    tenant.add_drawer("harbor", "tides", "One")
+    assert [each.graph_stats().total_rooms for each in (tenant, other_tenant) * 2] == [1, 0, 1, 0]
+    other_tenant.add_drawer("harbor", "cranes", "Two")
+    assert [each.graph_stats().total_rooms for each in (tenant, other_tenant)] == [1, 1]
+    assert computed == [tenant.id, other_tenant.id, other_tenant.id]
+
+
+def test_no_write_leaves_a_stale_reply(tenant):
+    requests = seed_everything(tenant)
+    reads = [GraphStats(), BuildGraph()]
+
+    def afresh(read):
+        return json.loads(tenant.as_caller(lambda caller: HANDLERS[type(read)](caller, read)))
+
+    seen = set()
+    for write in (request for request in requests if not request.read_only):
+        tenant.call(write)
+        for read in reads:
+            reply = tenant.call(read).model_dump_json()
+            assert json.loads(reply) == afresh(read), write
+            seen.add(reply)
+    assert len(seen) > 10
+
+
+def test_a_write_that_began_earlier_and_commits_later_is_seen(tenant):
+    with connect_as_owner(tenant.service.address) as slow:
+        slow.execute(FILE_BY_HAND, {"tenant": tenant.id})
+        tenant.add_drawer("w", "quick", "x")
+        assert tenant.graph_stats().total_rooms == 1
+    assert tenant.graph_stats().total_rooms == 2
+
+
+@pytest.mark.parametrize("is_folded", [False, True])
+def test_a_restored_database_that_reaches_the_same_numbers_is_read_anew(tenant, is_folded):
+    for room in ("before", "after"):
+        for table in ("drawer", "cell_delta", "cell", "room_node", "change", "change_feed"):
+            tenant.sql(f"DELETE FROM {table}")
+        tenant.add_drawer("w", room, "x")
+        if is_folded:
+            tenant.run_jobs("fold")
+        assert list(tenant.build_graph().nodes) == [room]
+
+
+def test_a_large_reply_is_not_kept(tenant, computed, monkeypatch):
+    monkeypatch.setattr(replies, "LARGEST_REPLY", 1000)
+    assert tenant.graph_stats() == tenant.graph_stats()
+    assert len(computed) == 2
