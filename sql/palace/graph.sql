@@ -24,14 +24,13 @@ page AS (
     WHERE earlier_edges < :skip + :size AND earlier_edges + edges > :skip
 )
 SELECT json_build_object(
-    'nodes', coalesce(json_object_agg(
-        room, json_build_object('wings', wings, 'halls', halls, 'count', drawers, 'dates', days) ORDER BY room
-    ), '{}'),
+    'nodes', coalesce(json_object_agg(room, node), '{}'),
     'edges', (SELECT coalesce(json_agg(page ORDER BY room, wing_a, wing_b, hall), '[]') FROM page),
     'total_edges', coalesce(sum(edges), 0),
     'next_offset', CASE WHEN :size > 0 AND sum(edges) > :skip + :size THEN :skip + :size END
 )
-FROM rooms;
+FROM (SELECT * FROM rooms ORDER BY room) AS in_order
+CROSS JOIN LATERAL (SELECT wings, halls, drawers AS count, days AS dates) AS node;
 
 -- name: traverse
 -- A breadth-first walk in which rooms that share a wing are neighbours. The recursion has one row a hop, holding
@@ -41,9 +40,12 @@ WITH RECURSIVE rooms AS MATERIALIZED (
     SELECT room, wings, halls, drawers FROM live_room
     WHERE tenant = :tenant
 ),
-hops (hop, seen, reach) AS (
-    SELECT 1, '{}'::jsonb, jsonb_object(wings, wings) FROM rooms
+first_room AS MATERIALIZED (
+    SELECT * FROM rooms
     WHERE room = :start
+),
+hops (hop, seen, reach) AS (
+    SELECT 1, '{}'::jsonb, jsonb_object(wings, wings) FROM first_room
     UNION ALL
     SELECT hop + 1, reach, reach || gained.wings FROM hops
     CROSS JOIN LATERAL (
@@ -54,16 +56,17 @@ hops (hop, seen, reach) AS (
     ) AS gained
     WHERE hop < :max_hops AND gained.wings IS NOT NULL
 ),
-reached AS (
-    SELECT rooms.*, 0 AS hop FROM rooms
-    WHERE room = :start
-    UNION ALL
-    SELECT rooms.*, hops.hop FROM hops INNER JOIN rooms ON hops.reach ?| rooms.wings AND NOT hops.seen ?| rooms.wings
-    WHERE room <> :start
-),
+-- The hops come in order, so those after the page are not looked at.
 page AS (
-    SELECT * FROM reached
-    ORDER BY hop ASC, drawers DESC, room ASC LIMIT :size OFFSET :skip
+    SELECT *, 0 AS hop FROM first_room
+    UNION ALL
+    SELECT fullest.*, hop FROM hops
+    CROSS JOIN LATERAL (
+        SELECT * FROM rooms
+        WHERE reach ?| wings AND NOT seen ?| wings AND room <> :start
+        ORDER BY drawers DESC, room ASC LIMIT :skip::bigint + :size::bigint
+    ) AS fullest
+    LIMIT :size OFFSET :skip
 ),
 items AS (
     SELECT
@@ -77,7 +80,7 @@ items AS (
     ) AS via
 )
 SELECT
-    (SELECT count(*) FROM reached) AS total,
+    (SELECT count(*) FROM rooms WHERE (SELECT reach FROM hops ORDER BY hop DESC LIMIT 1) ?| wings) AS total,
     coalesce(jsonb_agg(items ORDER BY hop ASC, count DESC, room ASC), '[]') AS items
 FROM items;
 
