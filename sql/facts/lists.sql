@@ -106,10 +106,22 @@ SELECT
 
 -- name: entities_with_words
 -- The knowledge graph's other entities whose names hold a key as whole words.
-SELECT id, key, name FROM (
+-- The index of stems narrows them down, unless the key has no stem or very common ones. Then every name is read.
+WITH listed AS MATERIALIZED (
+    SELECT entity FROM entities_with_words(nullif(tsvector_to_array(searchable_words(:key)), '{}'), :most_listed)
+),
+possible AS (
+    SELECT named.* FROM listed
+    CROSS JOIN LATERAL (SELECT id, key, name FROM entity WHERE tenant = :tenant AND id = listed.entity LIMIT 1) AS named
+    WHERE (SELECT count(*) FROM listed) < :most_listed
+    UNION ALL
     SELECT id, key, name FROM entity
-    WHERE tenant = :tenant AND strpos(key, :key) > 0 AND key <> :key
-        AND strpos(' ' || key || ' ', ' ' || :key || ' ') > 0
+    WHERE tenant = :tenant AND strpos(key, :key) > 0
+        AND (length(searchable_words(:key)) = 0 OR (SELECT count(*) FROM listed) = :most_listed)
+)
+SELECT id, key, name FROM (
+    SELECT id, key, name FROM possible
+    WHERE key <> :key AND strpos(' ' || key || ' ', ' ' || :key || ' ') > 0
     ORDER BY key OFFSET 0
 ) AS e
 WHERE coalesce(

@@ -53,6 +53,7 @@ def test_a_new_tenant_is_not_read_whole_for_each_fact(fresh_address, serve, stat
         KgAdd(subject="n5", predicate="p", object="n9"),
         KgSupersede(subject="n7", predicate="p", old_object="n8", new_object="n9"),
         KgQuery(entity="n5", as_of="2024"),
+        KgQuery(entity="nobody"),
         KgTimeline(entity="n5", known_at="2999"),
     ):
         assert rows_read(tenant, request) < BATCH / 2, request

@@ -34,6 +34,7 @@ from palazzo.operation import Encoded, Page, next_offset
 
 _SHORTEST_PARTIAL_NAME = 3
 _CANDIDATES = 5
+MOST_NAMES_LISTED = 2000
 
 
 @planned_for_any_tenant
@@ -134,7 +135,9 @@ async def _facts_about(
 async def _candidates(caller: Caller, name: str) -> list[Record]:
     if len(name) < _SHORTEST_PARTIAL_NAME:
         return []
-    return await caller.rows(queries.facts.entities_with_words, key=name_key(name), size=_CANDIDATES)
+    return await caller.rows(
+        queries.facts.entities_with_words, key=name_key(name), size=_CANDIDATES, most_listed=MOST_NAMES_LISTED
+    )
 
 
 def _tense(fact: dict[str, Any], viewpoint: Viewpoint) -> str:
