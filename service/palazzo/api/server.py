@@ -1,6 +1,7 @@
 """The web server around the application."""
 
 import asyncio
+import gc
 import socket
 
 import uvicorn
@@ -10,6 +11,7 @@ from palazzo.database.address import Address
 from palazzo.settings import Settings
 
 SHUTDOWN_GRACE_SECONDS = 20
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class WebServer(uvicorn.Server):
@@ -27,6 +29,12 @@ class WebServer(uvicorn.Server):
                 timeout_graceful_shutdown=SHUTDOWN_GRACE_SECONDS,
             )
         )
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        # Or a batch sets off many collections of garbage, and each full one walks every library while calls wait.
+        gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # The application's own shutdown comes only after every reply has ended.

@@ -1,5 +1,6 @@
 """The connections that serve requests, and the errors that their failures become."""
 
+import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
 from dataclasses import dataclass
@@ -70,13 +71,14 @@ class Database:
     async def connection(self, turn: Turn) -> AsyncIterator["PoolConnectionProxy[asyncpg.Record]"]:
         async with turn:
             try:
-                connection = await self.pool.acquire(timeout=self.statement_timeout)
+                async with asyncio.timeout(self.statement_timeout):  # The pool's own timeout would start a task.
+                    connection = await self.pool.acquire()
             except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
                 raise Unavailable(_UNREACHABLE) from error
             try:
                 yield connection
             finally:
-                await self.pool.release(connection)
+                await self.pool.release(connection, timeout=self.statement_timeout)
 
     async def row(self, query: Query, /, **named: object) -> asyncpg.Record | None:
         """Call a quick definer function that needs no tenant, as authentication and health checks do."""
@@ -118,6 +120,8 @@ async def open_pool(url: str, size: int) -> "asyncpg.Pool[asyncpg.Record]":
         # A pooler may give each transaction another server connection, which lacks the statements prepared so far.
         statement_cache_size=0 if await is_pooled(url, _CONNECT_TIMEOUT) else 500,
         max_cacheable_statement_size=0,
+        # PostgreSQL itself plans a statement again when its tables or their statistics change.
+        max_cached_statement_lifetime=0,
     )
 
 

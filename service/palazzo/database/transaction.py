@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
+from functools import lru_cache
 from types import TracebackType
 from typing import Any, Self
 
@@ -26,6 +27,7 @@ _ADMIT = sql.SQL("SELECT admit_writer({tenant}, {alone})")
 _SEE_AS = sql.SQL("SET LOCAL app.agent = {agent}")
 _DECLARE = sql.SQL("DECLARE {cursor} NO SCROLL CURSOR FOR {query}")
 _FETCH = sql.SQL("FETCH 200 FROM {cursor}")
+_CALLERS_REMEMBERED = 4096
 
 STRANGER = "/"
 """No agent can have this name, so it sees only what is shared."""
@@ -173,14 +175,10 @@ class Transaction:
     async def _opening(self, connection: "PoolConnectionProxy[asyncpg.Record]") -> list[str]:
         """The commands that begin the transaction, to be sent in one round trip."""
         database = self._database
-        mode = sql.SQL("REPEATABLE READ READ ONLY" if self.read_only else "READ COMMITTED")
-        timeout = round(database.statement_timeout * 1000)
-        settings = _SETTINGS.format(
-            tenant=self.tenant, agent=self.agent or "", author=self.author, timeout=timeout
-        ).as_string()
-        commands = [_BEGIN.format(mode=mode, role=sql.Identifier(database.service_role)).as_string(), settings]
+        settings = _settings(self.tenant, self.agent, self.author, database.statement_timeout)
+        commands = [_begin(database.service_role, self.read_only), settings]
         if not self.read_only:
-            commands.append(_ADMIT.format(tenant=self.tenant, alone=self._is_alone).as_string())
+            commands.append(_admit(self.tenant, self._is_alone))
         if database.is_sharded:
             await begin_on_cluster(connection, commands, settings, writer_of=None if self.read_only else self.tenant)
             commands = []
@@ -214,3 +212,20 @@ class Transaction:
         else:
             with suppress(Unavailable):
                 await self._end("ROLLBACK")
+
+
+# Quoting these anew for each transaction would take a twentieth of a small call's time.
+@lru_cache
+def _begin(role: str, read_only: bool) -> str:
+    mode = sql.SQL("REPEATABLE READ READ ONLY" if read_only else "READ COMMITTED")
+    return _BEGIN.format(mode=mode, role=sql.Identifier(role)).as_string()
+
+
+@lru_cache(maxsize=_CALLERS_REMEMBERED)
+def _settings(tenant: int, agent: str | None, author: str, timeout: float) -> str:
+    return _SETTINGS.format(tenant=tenant, agent=agent or "", author=author, timeout=round(timeout * 1000)).as_string()
+
+
+@lru_cache(maxsize=_CALLERS_REMEMBERED)
+def _admit(tenant: int, alone: bool) -> str:
+    return _ADMIT.format(tenant=tenant, alone=alone).as_string()
