@@ -1,7 +1,9 @@
 """The Python clients. Each has one method for every operation, and raises the errors of `palazzo.errors`."""
 
+import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, Self, cast
 
 import httpx
@@ -110,12 +112,20 @@ def _connection(url: str | None, api_key: str | None) -> dict[str, Any]:
         raise SetupError(f"{url!r} is not a URL: {error}") from None
     if base_url.scheme not in ("http", "https"):
         raise SetupError(f"the service's URL must start with http:// or https://, unlike {url!r}")
+    is_local = base_url.scheme == "http" and is_loopback(base_url.host)
     return {
         "base_url": base_url,
         "headers": {"X-API-Key": key, "Content-Type": "application/json"},
         # A proxy named in the environment cannot reach this machine's own service, and must not see its key.
-        "trust_env": not (base_url.scheme == "http" and is_loopback(base_url.host)),
+        "trust_env": not is_local,
+        "verify": _unused_certificates() if is_local else True,
     }
+
+
+@cache
+def _unused_certificates() -> ssl.SSLContext:
+    """httpx would load them for each client, which takes longer than ten calls."""
+    return httpx.create_ssl_context(trust_env=False)
 
 
 def _message(request: Operation[Any]) -> dict[str, Any]:

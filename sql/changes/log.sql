@@ -21,16 +21,18 @@ ON CONFLICT (tenant) DO UPDATE SET last_position = excluded.last_position;
 -- name: tenant_version
 -- A row that differs after any write that the caller can see. Ids do not follow the order of commits, hence the count.
 -- The times tell a restored database from the one that had reached the same numbers.
+WITH feed AS (
+    SELECT max(last_position) AS last_position FROM change_feed
+    WHERE tenant = :tenant
+),
+unnumbered AS (
+    SELECT count(*) AS changes, max(at) AS latest FROM change
+    WHERE tenant = :tenant AND position IS NULL
+)
 SELECT
-    (SELECT last_position FROM change_feed WHERE tenant = :tenant) AS last_position,
-    (
-        SELECT at FROM change
-        WHERE tenant = :tenant AND position = (SELECT last_position FROM change_feed WHERE tenant = :tenant)
-    ) AS last_numbered_at,
-    count(*) AS unnumbered,
-    max(at) AS last_unnumbered_at
-FROM change
-WHERE tenant = :tenant AND position IS NULL;
+    last_position, (SELECT at FROM change WHERE tenant = :tenant AND position = last_position) AS numbered_at,
+    changes, latest
+FROM feed, unnumbered;
 
 -- name: tenants_to_fold
 -- Every write leaves a change, so these are the tenants with anything to fold.

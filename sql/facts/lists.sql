@@ -110,14 +110,16 @@ SELECT
 WITH listed AS MATERIALIZED (
     SELECT entity FROM entities_with_words(nullif(tsvector_to_array(searchable_words(:key)), '{}'), :most_listed)
 ),
+extent AS (
+    SELECT length(searchable_words(:key)) > 0 AND count(*) < :most_listed AS is_whole FROM listed
+),
 possible AS (
     SELECT named.* FROM listed
     CROSS JOIN LATERAL (SELECT id, key, name FROM entity WHERE tenant = :tenant AND id = listed.entity LIMIT 1) AS named
-    WHERE (SELECT count(*) FROM listed) < :most_listed
+    WHERE (SELECT is_whole FROM extent)
     UNION ALL
     SELECT id, key, name FROM entity
-    WHERE tenant = :tenant AND strpos(key, :key) > 0
-        AND (length(searchable_words(:key)) = 0 OR (SELECT count(*) FROM listed) = :most_listed)
+    WHERE tenant = :tenant AND strpos(key, :key) > 0 AND NOT (SELECT is_whole FROM extent)
 )
 SELECT id, key, name FROM (
     SELECT id, key, name FROM possible

@@ -1,19 +1,18 @@
 """Bring a database up to this version's schema, in one transaction."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import Any
 
 import psycopg
-from alembic import command, op
-from alembic.config import Config
-from alembic.util import CommandError
-from sqlalchemy import NullPool, create_engine
 
 from palazzo.database.address import Address
 from palazzo.database.owner import Owner, connect_as_owner, owner_transaction
 from palazzo.database.queries import queries
+from palazzo.database.revisions import known_revisions, revision_of
 from palazzo.database.sharding import check_can_shard, cluster_state, distribute, prepare_schema_changes
 from palazzo.errors import SetupError
-from palazzo.files import MIGRATIONS
 
 OLDEST_SERVER = 15
 
@@ -22,21 +21,16 @@ def migrate(address: Address, revision: str = "head") -> None:
     """Apply the missing migrations and give the service role its rights. Safe to run at every start."""
     driver = connect_as_owner(address)
     owner = Owner(driver)
-    engine = create_engine("postgresql+psycopg://", creator=lambda: driver, poolclass=NullPool)
-    config = Config()
-    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     try:
-        with engine.begin() as config.attributes["connection"]:
+        with driver, _upgrading(driver, revision) as upgrade:
             _check_server(owner)
             owner.rows(queries.database.lock_migrations)
             prepare_schema_changes(owner)
             owner.rows(queries.database.create_extensions)
-            command.upgrade(config, revision)
+            upgrade()
             if cluster_state(owner).is_sharded:
                 distribute(owner)
             owner.rows(queries.database.grant_service_role)
-    except CommandError as error:
-        raise SetupError(f"the database was migrated by a newer Palazzo or another program: {error}") from error
     except Exception as error:
         cause = getattr(error, "orig", error)
         if isinstance(cause, psycopg.Error):
@@ -57,6 +51,15 @@ def shard_database(address: Address, shards: int) -> list[str]:
         raise SetupError(f"cannot shard the database: {error.diag.message_primary or error}") from error
 
 
+def _upgrading(driver: psycopg.Connection[Any], revision: str) -> AbstractContextManager[Callable[[], None]]:
+    with driver.transaction():
+        if revision == "head" and revision_of(Owner(driver)) == known_revisions()[0]:
+            return nullcontext(lambda: None)
+    from palazzo.database.upgrading import upgrading
+
+    return upgrading(driver, revision)
+
+
 def _check_server(owner: Owner) -> None:
     (server,) = owner.rows(queries.database.server_facts)
     if server["version"] < OLDEST_SERVER * 10_000:
@@ -67,6 +70,8 @@ def _check_server(owner: Owner) -> None:
 
 def run_sql(script: bytes) -> None:
     """For revisions: run a script through the driver, which leaves `%` and `:` alone."""
+    from alembic import op
+
     driver = op.get_bind().connection.driver_connection
     assert driver is not None
     driver.execute(script)
