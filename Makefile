@@ -48,6 +48,6 @@ $(VENV)/.installed: pyproject.toml requirements.lock | $(BIN)/pip
 $(VENV)/.installed-dev: pyproject.toml requirements.lock | $(BIN)/pip
 	@echo "Installing Palazzo and its development tools into $(VENV)."
 	@$(INSTALL) uv
-	@$(BIN)/uv pip install --quiet --system-certs --compile-bytecode --python $(BIN)/python \
+	@$(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python \
 		--constraints requirements.lock --editable '.[dev]' || $(INSTALL) --editable '.[dev]'
 	@touch $(VENV)/.installed $@

@@ -1,5 +1,6 @@
 """One cluster and one service for each test process. A test gets a tenant of its own, which is quick."""
 
+import gc
 import os
 import signal
 from contextlib import ExitStack
@@ -29,6 +30,12 @@ def pytest_configure():
     for name in list(os.environ):
         if name.startswith("PALAZZO_") and not name.startswith(("PALAZZO_TEST_", "PALAZZO_POSTGRES_BIN")):
             del os.environ[name]
+
+
+def pytest_collection_finish():
+    # Or each full collection of garbage walks every library that the tests import.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import psycopg
 import uvicorn
+import uvloop
 
 from palazzo.api.app import create_app
 from palazzo.service import Service
@@ -74,7 +75,7 @@ def running_service(address, *, with_worker=False, **settings):
             app, log_config=None, access_log=False, proxy_headers=False, lifespan="on", timeout_keep_alive=600
         )
     )
-    loop = asyncio.new_event_loop()
+    loop = uvloop.new_event_loop()
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"

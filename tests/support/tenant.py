@@ -7,7 +7,7 @@ from psycopg import sql
 
 from palazzo.client import Client
 from palazzo.credentials import credential_for_key
-from palazzo.database.owner import connect_as_owner, owner_transaction
+from palazzo.database.owner import Owner, connect_as_owner
 from palazzo.jobs.worker import TASKS, run_task
 from palazzo.tenants import operator
 
@@ -67,17 +67,18 @@ class Tenant(Client):
         """Do what the worker would: run the named tasks, or all, until none is due."""
         core = self.service.core
         tasks = [TASKS[name] for name in names or TASKS]
-        for _ in range(1000):
-            with owner_transaction(core.address) as owner:
-                due = [
-                    task
-                    for task in tasks
-                    if self.id in {row["tenant"] for row in owner.rows(task.due, **task.due_arguments(core.settings))}
-                ]
-            if not due:
-                return
-            for task in due:
-                self.service.run(run_task(core, task, self.id))
+        with connect_as_owner(core.address) as connection:
+            connection.autocommit = True
+
+            def is_due(task):
+                rows = Owner(connection).rows(task.due, **task.due_arguments(core.settings))
+                return self.id in {row["tenant"] for row in rows}
+
+            for _ in range(1000):
+                if not (due := list(filter(is_due, tasks))):
+                    return
+                for task in due:
+                    self.service.run(run_task(core, task, self.id))
         raise AssertionError(f"still due: {[task.name for task in due]}")
 
     def dump(self):
