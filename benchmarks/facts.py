@@ -214,12 +214,18 @@ def _time_adding(bench: Bench, tenant: BenchTenant, peer: Peer) -> None:
         connection = Connection(bench.port, tenant.key)
         return sum(connection.request("POST", "/v1/kg_add", fact)["success"] for fact in facts)
 
+    def ask_nothing(times: int) -> int:
+        connection = Connection(bench.port, tenant.key)
+        return sum(bool(connection.request("GET", "/health/live")) for _ in range(times))
+
     bench.settle(tenant)
     some = singles[:PEER_ADDS]
     seconds = peer.milliseconds("kg_add_each", facts=some) / 1000
     theirs = Measure(value=len(some) / seconds, unit="facts/s", samples=len(some))
     with ThreadPoolExecutor(CLIENTS) as clients:
         singly = _rate(lambda: sum(clients.map(add_each, [singles[first::CLIENTS] for first in range(CLIENTS)])))
+        empty = _rate(lambda: sum(clients.map(ask_nothing, [len(singles) // CLIENTS] * CLIENTS)))
+    bench.report("requests that do nothing (`/health/live`), eight clients", empty.value, "calls/s")
     bench.compare("kg_add, eight clients", singly, "sqlite_exact", theirs, at_least=3)
     tenant.wait_for_jobs()
     bulk = _rate(lambda: sum(tenant.post("kg_add_many", facts=batch)["added"] for batch in batches))

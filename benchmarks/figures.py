@@ -36,12 +36,16 @@ class Measure(BaseModel):
         return cls(value=statistics.median(milliseconds), unit="ms", p99=p99, samples=len(milliseconds))
 
     @property
+    def shown(self) -> str:
+        return f"{self.value:.1f}" if self.unit == "%" else rounded(self.value)
+
+    @property
     def spread(self) -> str:
         parts = [self.p99 and f"p99 {rounded(self.p99)}", self.samples and f"n={self.samples:,}"]
         return ", ".join(part for part in parts if part)
 
     def __str__(self) -> str:
-        return f"{rounded(self.value)} {self.unit}" + (f" ({self.spread})" if self.spread else "")
+        return f"{self.shown} {self.unit}".rstrip() + (f" ({self.spread})" if self.spread else "")
 
 
 class Figure(BaseModel):
@@ -58,7 +62,7 @@ class Figure(BaseModel):
     def __str__(self) -> str:
         value, note = self.measure.value, self.note or self.measure.spread
         verdict = _verdict(value, self.at_least, self.at_most)
-        return f"{self.what:<58} {rounded(value):>9} {self.measure.unit:<9} {note:<18} {verdict}".rstrip()
+        return f"{self.what:<58} {self.measure.shown:>9} {self.measure.unit:<9} {note:<18} {verdict}".rstrip()
 
 
 class Comparison(BaseModel):

@@ -1,5 +1,6 @@
 """What every suite uses: a service of its own on an empty cluster, a stopwatch and the report."""
 
+import gc
 import os
 import sys
 import tempfile
@@ -139,6 +140,7 @@ class Bench:
 
 
 def timed(call: Callable[[], object], *, before_each: Callable[[], object] | None = None, runs: int = 100) -> Measure:
+    gc.freeze()  # Or a collection of this process's own garbage would count as the server's time.
     times = []
     for _ in range(min(_WARM_UP, runs // 3 + 1) + runs):
         if before_each:

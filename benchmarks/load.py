@@ -25,8 +25,8 @@ FLOODER, QUIET = "tenant-1", "tenant-10"
 MIXED_SECONDS = 15
 QUIET_SECONDS = 10
 FLOODS = {
-    "default settings, no limits": NewLimits(),
-    "limited to 1,200 requests a minute": NewLimits(requests_per_minute=1200, burst=5),
+    "a flood without limits": NewLimits(),
+    "a flood limited to 1,200 requests a minute": NewLimits(requests_per_minute=1200, burst=5),
 }
 
 _BATCH = 1000
@@ -68,39 +68,34 @@ def _report_mixed_load(bench: Bench, keys: Sequence[str]) -> None:
     errors = drive(bench.port, keys, "warm-up", CLIENTS, _WARM_UP_SECONDS).failures
     tally = drive(bench.port, keys, "mixed", CLIENTS, MIXED_SECONDS)
     tally.failures += errors
-    print(f"  {CLIENTS} clients on {len(keys)} tenants")
-    bench.report("  throughput", tally.throughput, "calls/s")
-    bench.report("  median", tally.percentile(50), "ms", note=f"p99 {tally.percentile(99):,.1f}")
-    bench.report("  errors", tally.failures.total(), "calls", at_most=0, note=tally.listed_failures)
-    bench.report("  the clients' own use of one core", 100 * tally.cpu_seconds / tally.seconds, "%")
-    bench.report("  background work that is left afterwards", _wait_for_jobs(bench), "s")
+    bench.report(f"{CLIENTS} clients on {len(keys)} tenants", tally.throughput, "calls/s")
+    bench.report("their median", tally.percentile(50), "ms", note=f"p99 {tally.percentile(99):,.0f}")
+    bench.report("their errors", tally.failures.total(), "calls", at_most=0, note=tally.listed_failures)
+    bench.report("the clients' own use of one core", 100 * tally.cpu_seconds / tally.seconds, "%")
+    bench.report("background work that is left afterwards", _wait_for_jobs(bench), "s")
 
 
-def _report_quiet_tenant(bench: Bench, key: str, seed: str) -> Tally:
-    tally = drive(bench.port, [key], seed, 1, QUIET_SECONDS, _QUIET_PAUSE)
-    note = f"median {tally.percentile(50):.1f}, {len(tally.milliseconds):,} calls"
-    bench.report("  the quiet tenant's p99", tally.percentile(99), "ms", note=note)
-    bench.report("  its errors", tally.failures.total(), "calls", at_most=0, note=tally.listed_failures)
+def _report_quiet_tenant(bench: Bench, key: str, state: str) -> Tally:
+    tally = drive(bench.port, [key], state, 1, QUIET_SECONDS, _QUIET_PAUSE)
+    note = f"median {tally.percentile(50):.1f}, n={len(tally.milliseconds):,}"
+    bench.report(f"the quiet tenant's p99, {state}", tally.percentile(99), "ms", note=note)
+    bench.report("its errors", tally.failures.total(), "calls", at_most=0, note=tally.listed_failures)
     return tally
 
 
 def _report_floods(bench: Bench, flooder: str, quiet: str) -> None:
-    print("  One client of a quiet tenant, alone")
     idle = _report_quiet_tenant(bench, quiet, "alone")
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as elsewhere:
         elsewhere.submit(vocabulary, 1).result()  # Its imports must not count as flooding.
         for name, limits in FLOODS.items():
-            print(f"  The same, while {CLIENTS} clients flood the largest tenant ({name})")
             operator.set_limits(bench.address, FLOODER, limits)
             seconds = QUIET_SECONDS + _FLOOD_LEAD_SECONDS
             flooding = elsewhere.submit(drive, bench.port, [flooder], name, CLIENTS, seconds)
             time.sleep(_FLOOD_LEAD_SECONDS)
-            beside = _report_quiet_tenant(bench, quiet, name)
-            bench.report(
-                "  its p99, against that alone", beside.percentile(99) / idle.percentile(99), "times", at_most=3
-            )
+            beside = _report_quiet_tenant(bench, quiet, f"beside {name}")
+            bench.report("its p99 against that alone", beside.percentile(99) / idle.percentile(99), "times", at_most=3)
             flood = flooding.result()
-            bench.report("  the flood's throughput", flood.throughput, "calls/s", note=flood.listed_failures)
+            bench.report("the flood's throughput", flood.throughput, "calls/s", note=flood.listed_failures)
             _wait_for_jobs(bench)
 
 

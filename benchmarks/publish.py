@@ -1,4 +1,4 @@
-"""Draw the side-by-side plot from the kept results, and rewrite the marked tables of docs/performance.md."""
+"""Draw the side-by-side plot from the kept results, and rewrite the marked parts of docs/performance.md."""
 
 import argparse
 import re
@@ -8,40 +8,63 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from benchmarks import figures
 from benchmarks.figures import RESULTS_FILE, Comparison, SuiteResults, read_results, rounded
+from palazzo.catalogue import OPERATIONS
 
 DOCS = Path(__file__).parents[1] / "docs"
 PLOT = "images/side-by-side.png"
-SUITES = ("palace", "facts")
 
 _FASTER, _SLOWER, _MISSED = "#2a6f97", "#b5473c", "#d9a03f"
 
 
-def comparisons_table(rows: list[Comparison]) -> str:
+def comparisons_table(suites: list[SuiteResults]) -> str:
     lines = ["| Call | Palazzo | Against | Its figure | Times as fast | Target |", "|---|---|---|---|---|---|"]
-    for row in rows:
-        ratio = f"**{rounded(row.ratio)}**" if row.is_missed else rounded(row.ratio)
-        what = re.sub(r"^\w+", r"`\g<0>`", row.what)
-        target = f"{row.at_least:g}" if row.at_least else ""
-        lines.append(f"| {what} | {row.ours} | {row.rival} | {row.theirs} | {ratio} | {target} |")
+    for suite in suites:
+        for row in suite.comparisons:
+            own = next((figure for figure in suite.figures if _is_of(figure, row)), None)
+            ours = f"{_value(own)}; target {_target(own)}" if own and _target(own) else row.ours
+            ratio = f"**{rounded(row.ratio)}**" if row.is_missed else rounded(row.ratio)
+            target = f"{row.at_least:g}" if row.at_least else ""
+            lines.append(f"| {_label(row.what)} | {ours} | {row.rival} | {row.theirs} | {ratio} | {target} |")
     return "\n".join(lines)
 
 
 def figures_table(suite: SuiteResults) -> str:
+    """The figures that no comparison shows."""
     lines = ["| Figure | Value | Target |", "|---|---|---|"]
     for row in suite.figures:
-        value = f"**{row.measure}**" if row.is_missed else row.measure
-        target = row.at_most or row.at_least
-        lines.append(f"| {row.what} | {value} | {f'{target:,g}' if target else ''} |")
+        if not any(_is_of(row, comparison) for comparison in suite.comparisons):
+            note = f" ({row.note})" if row.note else ""
+            lines.append(f"| {_label(row.what)} | {_value(row)}{note} | {_target(row)} |")
     return "\n".join(lines)
 
 
-def rewrite(mark: str, suites: list[SuiteResults], table: str) -> None:
+def _is_of(figure: figures.Figure, comparison: Comparison) -> bool:
+    return (figure.measure.value, figure.measure.unit) == (comparison.ours.value, comparison.ours.unit)
+
+
+def _label(what: str) -> str:
+    first, *_ = re.split(r"[ ,]", what)
+    return f"`{first}`{what[len(first) :]}" if first in OPERATIONS or "_" in first else what[0].upper() + what[1:]
+
+
+def _value(figure: figures.Figure) -> str:
+    return f"**{figure.measure}**" if figure.is_missed else str(figure.measure)
+
+
+def _target(figure: figures.Figure) -> str:
+    if figure.at_least is not None:
+        return f"≥ {figure.at_least:,g}"
+    return "" if figure.at_most is None else f"≤ {figure.at_most:,g}"
+
+
+def rewrite(mark: str, content: str) -> None:
     page = DOCS / "performance.md"
     start, end = f"<!-- {mark} -->", "<!-- end -->"
     before, rest = page.read_text().split(start)
     _, after = rest.split(end, maxsplit=1)
-    page.write_text(f"{before}{start}\nMeasured on {caption(suites)}.\n\n{table}\n\n{end}{after}")
+    page.write_text(f"{before}{start}\n{content}\n{end}{after}")
 
 
 def caption(suites: list[SuiteResults]) -> str:
@@ -83,14 +106,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.publish", description=__doc__)
     parser.add_argument("--results", type=Path, default=RESULTS_FILE, help="by default benchmarks/results.json")
     results = read_results(parser.parse_args().results)
-    if lacking := [name for name in SUITES if name not in results or results[name].failure]:
-        parser.error(f"there is no finished run of {' and '.join(lacking)}; run `make bench` first")
-    suites = [results[name] for name in SUITES]
-    rows = [row for suite in suites for row in suite.comparisons]
-    draw(rows, caption(suites), DOCS / PLOT)
-    rewrite("side by side", suites, f"![How many times as fast Palazzo is]({PLOT})\n\n{comparisons_table(rows)}")
-    if (growth := results.get("growth")) and not growth.failure:
-        rewrite("growth", [growth], figures_table(growth))
+    marks = re.findall(r"<!-- suite (\w+) -->", (DOCS / "performance.md").read_text())
+    if lacking := [name for name in marks if name not in results or results[name].failure]:
+        parser.error(f"there is no finished run of {', '.join(lacking)}; run `make bench` first")
+    compared = [suite for suite in results.values() if suite.comparisons]
+    draw([row for suite in compared for row in suite.comparisons], caption(compared), DOCS / PLOT)
+    rewrite("machine", f"Measured on {caption([results[name] for name in marks])}.")
+    rewrite("side by side", f"![How many times as fast Palazzo is]({PLOT})\n\n{comparisons_table(compared)}")
+    for name in marks:
+        rewrite(f"suite {name}", figures_table(results[name]))
 
 
 main()
