@@ -14,6 +14,8 @@ from palazzo.catalogue import OPERATIONS
 
 DOCS = Path(__file__).parents[1] / "docs"
 PLOT = "images/side-by-side.png"
+SUITES = ("palace", "facts")
+"""Those that compare."""
 
 _FASTER, _SLOWER, _MISSED = "#2a6f97", "#b5473c", "#d9a03f"
 
@@ -106,15 +108,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.publish", description=__doc__)
     parser.add_argument("--results", type=Path, default=RESULTS_FILE, help="by default benchmarks/results.json")
     results = read_results(parser.parse_args().results)
-    marks = re.findall(r"<!-- suite (\w+) -->", (DOCS / "performance.md").read_text())
-    if lacking := [name for name in marks if name not in results or results[name].failure]:
-        parser.error(f"there is no finished run of {', '.join(lacking)}; run `make bench` first")
-    compared = [suite for suite in results.values() if suite.comparisons]
+    finished = {name: suite for name, suite in results.items() if suite.figures and not suite.failure}
+    if lacking := [name for name in SUITES if name not in finished]:
+        parser.error(f"there is no finished run of {' and '.join(lacking)}; run `make bench` first")
+    compared = [finished[name] for name in SUITES]
     draw([row for suite in compared for row in suite.comparisons], caption(compared), DOCS / PLOT)
-    rewrite("machine", f"Measured on {caption([results[name] for name in marks])}.")
+    rewrite("machine", f"Measured on {caption(list(finished.values()))}.")
     rewrite("side by side", f"![How many times as fast Palazzo is]({PLOT})\n\n{comparisons_table(compared)}")
-    for name in marks:
-        rewrite(f"suite {name}", figures_table(results[name]))
+    for name, suite in finished.items():
+        rewrite(f"suite {name}", figures_table(suite))
 
 
 main()

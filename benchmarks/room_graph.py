@@ -116,6 +116,7 @@ def _time_warm_reads(bench: Bench, workload: Workload, peer: Peer) -> None:
             theirs = timed(workload.call(read, server.tool), runs=5 if read == "graph_stats" else 100)
             bench.compare(f"{read} repeated, over MCP", ours, "its MCP server", theirs, at_least=1)
     for read, options in (("traverse", {}), ("find_tunnels", {}), ("build_graph", {"limit": 0})):
+        workload.write()  # Or the replies to the start rooms above would all have been kept.
         ours = timed(workload.call(read, None, **options))
         bench.compare(f"{read} repeated", ours, "its warm cache", peer.time(read, workload.arguments(read), runs=100))
 

@@ -19,19 +19,20 @@ HAVING count(*) > 0
 ON CONFLICT (tenant) DO UPDATE SET last_position = excluded.last_position;
 
 -- name: tenant_version
--- A row that differs after any write that the caller can see. Ids do not follow the order of commits, hence the count.
+-- A row that differs after any write that the caller can see. Ids do not follow the order of commits, hence the count;
+-- an erasure may take as many rows as it adds, hence the id.
 -- The times tell a restored database from the one that had reached the same numbers.
 WITH feed AS (
     SELECT max(last_position) AS last_position FROM change_feed
     WHERE tenant = :tenant
 ),
 unnumbered AS (
-    SELECT count(*) AS changes, max(at) AS latest FROM change
+    SELECT count(*) AS changes, max(id) AS last_id, max(at) AS latest FROM change
     WHERE tenant = :tenant AND position IS NULL
 )
 SELECT
     last_position, (SELECT at FROM change WHERE tenant = :tenant AND position = last_position) AS numbered_at,
-    changes, latest
+    changes, last_id, latest
 FROM feed, unnumbered;
 
 -- name: tenants_to_fold

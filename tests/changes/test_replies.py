@@ -76,7 +76,26 @@ def test_a_restored_database_that_reaches_the_same_numbers_is_read_anew(tenant, 
         assert list(tenant.build_graph().nodes) == [room]
 
 
-def test_a_large_reply_is_not_kept(tenant, computed, monkeypatch):
-    monkeypatch.setattr(replies, "LARGEST_REPLY", 1000)
-    assert tenant.graph_stats() == tenant.graph_stats()
+def test_an_erasure_that_leaves_as_many_changes_and_none_later_is_seen(tenant):
+    tenant.add_drawer("secret", "plans", "x")
+    tenant.add_drawer("open", "tides", "x")
+    # As if that writer had begun after the erasure, and been admitted before it.
+    tenant.sql("UPDATE change SET at = at + interval '1 hour'")
+    assert list(tenant.build_graph().nodes) == ["plans", "tides"]
+    tenant.memory_erase(wing="secret", dry_run=False)
+    assert tenant.sql("SELECT count(*) FROM change") == [(2,)]
+    assert list(tenant.build_graph().nodes) == ["tides"]
+
+
+def test_agents_share_no_replies(tenant, computed):
+    for agent in ("scout", "scribe", "scout"):
+        tenant.with_key(agent=agent).graph_stats()
     assert len(computed) == 2
+
+
+def test_a_large_reply_is_not_kept(tenant, other_tenant, computed, monkeypatch):
+    monkeypatch.setattr(replies, "LARGEST_REPLY", 5000)
+    tenant.import_drawers([{"wing": f"{wing:0100}", "room": "r", "content": "x"} for wing in range(50)])
+    for each in (tenant, other_tenant) * 2:
+        each.graph_stats()
+    assert computed == [tenant.id, other_tenant.id, tenant.id]

@@ -3,6 +3,7 @@
 import random
 
 from palazzo.changes.models import MemoryChanges
+from palazzo.changes.replies import KeptReplies
 from palazzo.database.owner import connect_as_owner
 from palazzo.entities.models.graph import GetOverview, QueryGraph
 from palazzo.facts.models.reading import KgQuery, KgTimeline
@@ -66,7 +67,10 @@ def work_of(tenant, request):
         connection = await caller.connection()
         async with caller.savepoint(keep=False):
             before = await connection.fetchval(ROWS_AND_PAGES_READ)
-            await HANDLERS[type(request)](caller, request)
+            handler = HANDLERS[type(request)]
+            await (
+                KeptReplies().answer(caller, request, handler) if request.keeps_replies else handler(caller, request)
+            )
             return await connection.fetchval(ROWS_AND_PAGES_READ) - before
 
     return tenant.as_caller(measure)

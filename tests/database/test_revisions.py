@@ -1,14 +1,17 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from alembic.script import ScriptDirectory
 
 from palazzo.database.migrate import migrate
 from palazzo.database.owner import connect_as_owner
+from palazzo.database.queries import queries
 from palazzo.database.revisions import known_revisions
 from palazzo.errors import SetupError
 from palazzo.files import MIGRATIONS
+from tests.support.running import eventually
 
 MIGRATE = """
 import sys
@@ -36,3 +39,13 @@ def test_a_database_of_a_later_release_is_refused(fresh_address):
         owner.execute("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(SetupError, match="newer Palazzo"):
         migrate(fresh_address)
+
+
+def test_so_is_one_that_a_later_release_was_migrating_at_the_start(fresh_address):
+    with ThreadPoolExecutor() as threads, connect_as_owner(fresh_address) as later:
+        later.execute(queries.database.lock_migrations.sql)
+        later.execute("UPDATE alembic_version SET version_num = '9999'")
+        starting = threads.submit(migrate, fresh_address)
+        eventually(lambda: later.execute("SELECT count(*) FROM pg_locks WHERE NOT granted").fetchone()[0])
+    with pytest.raises(SetupError, match="newer Palazzo"):
+        starting.result()

@@ -65,7 +65,7 @@ def check(tenant, drawers, rng):
     edges = plain_edges(nodes)
     offset, limit = rng.randint(0, len(edges)), rng.randint(1, 12)
     graph = tenant.build_graph(limit=limit, offset=offset).model_dump()
-    assert graph["nodes"] == nodes
+    assert list(graph["nodes"].items()) == list(nodes.items())
     assert (graph["edges"], graph["total_edges"]) == (edges[offset : offset + limit], len(edges))
     assert graph["next_offset"] == (offset + limit if offset + limit < len(edges) else None)
     compact = tenant.build_graph(limit=0)
@@ -73,10 +73,11 @@ def check(tenant, drawers, rng):
 
     start, hops = rng.choice(ROOMS), rng.randint(1, 5)
     if start in nodes:
-        walk = tenant.traverse(start, hops).items
-        assert [(each.hop, -each.count, each.room, each.connected_via) for each in walk] == plain_walk(
-            nodes, start, hops
-        )
+        walk = plain_walk(nodes, start, hops)
+        for skip, size in [(0, 50), (rng.randint(0, len(walk)), rng.randint(1, 4))]:
+            page = tenant.traverse(start, hops, limit=size, offset=skip)
+            found = [(each.hop, -each.count, each.room, each.connected_via) for each in page.items]
+            assert (found, page.total) == (walk[skip : skip + size], len(walk))
     else:
         with pytest.raises(NotFound):
             tenant.traverse(start)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -54,10 +55,15 @@ def shard_database(address: Address, shards: int) -> list[str]:
 def _upgrading(driver: psycopg.Connection[Any], revision: str) -> AbstractContextManager[Callable[[], None]]:
     with driver.transaction():
         if revision == "head" and revision_of(Owner(driver)) == known_revisions()[0]:
-            return nullcontext(lambda: None)
+            return nullcontext(partial(_check_not_overtaken, Owner(driver)))
     from palazzo.database.upgrading import upgrading
 
     return upgrading(driver, revision)
+
+
+def _check_not_overtaken(owner: Owner) -> None:
+    if revision_of(owner) != known_revisions()[0]:
+        raise SetupError("the database was migrated by a newer Palazzo while this one was starting")
 
 
 def _check_server(owner: Owner) -> None:
