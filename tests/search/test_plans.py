@@ -5,6 +5,7 @@ import pytest
 from palazzo.database.owner import connect_as_owner
 from palazzo.palace.models.drawers import AddDrawer, DeleteDrawer
 from palazzo.palace.models.imports import ImportDrawers, ImportedDrawer
+from palazzo.search import candidates
 from palazzo.search.models.duplicates import CheckDuplicate
 from palazzo.search.models.entries import SearchEntries
 from palazzo.search.models.searching import Search
@@ -58,3 +59,14 @@ def test_a_new_tenant_is_not_read_whole_for_a_rare_word(fresh_address, serve, st
     ):
         read = rows_read(tenant, request)
         assert sum(read.values()) < DRAWERS / 2, f"{read}: {request}"
+
+
+def test_a_large_wing_is_not_read_whole_when_a_common_word_fills_up_the_hits(tenant, monkeypatch):
+    monkeypatch.setattr(candidates, "SCORED_AT_MOST", 200)
+    fill(tenant, DRAWERS)
+    request = Search(query="group6 group7 group8 note", wing="w0", limit=30)
+    read = rows_read(tenant, request)
+    assert read["drawer_terms_by_drawer"] < DRAWERS / 4, read
+    hits = tenant.search(**request.model_dump(exclude_unset=True)).results
+    assert [hit.wing for hit in hits] == ["w0"] * 30
+    assert [hit.text.endswith(("group6", "group8")) for hit in hits] == [True] * 20 + [False] * 10

@@ -6,7 +6,7 @@ they go again, filter first, which is quick for the same reason: the filter is n
 
 import re
 import unicodedata
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -27,6 +27,7 @@ SHORTLIST = 800
 """How many passages have their vectors compared, of all whose sketches are."""
 
 _MOST_TERMS = 24
+_WIDENED_TERMS = 3
 _SMALL_WINGS = 750
 # A word that more drawers than this have says too little to be worth crossing with another.
 _TELLING_PREVALENCE = 0.25
@@ -69,15 +70,25 @@ class Keywords:
         """Whether the probes find every drawer that has one of the terms."""
         return not any(row["other_postings"] for row in self.rows)
 
+    @property
+    def listed(self) -> int:
+        """How many drawers the best postings list."""
+        return max(int(row["listed"]) for row in self.rows)
+
     def probes(self) -> list[_Probe]:
         """The best postings whole; then, of the others, the drawers that have several terms at once."""
         probes = [_Probe(_UNLIMITED, [posting for row in self.rows for posting in row["best_postings"]])]
         unread = [row for row in self.rows if row["other_postings"]]
         telling = [row["other_postings"] for row in unread if row["prevalence"] <= _TELLING_PREVALENCE]
         probes += [_Probe(SCORED_AT_MOST // 2, *telling[:count]) for count in (3, 2) if len(telling) >= count]
-        if unread and max(row["listed"] for row in self.rows) < SCORED_AT_MOST // 10:
+        if unread and self.listed < SCORED_AT_MOST // 10:
             probes.append(_Probe(SCORED_AT_MOST // 2, unread[0]["other_postings"][:1]))
         return probes
+
+    def wider_probes(self) -> list[_Probe]:
+        """Those, and the best unread postings of the rarest terms."""
+        unread = [row["other_postings"] for row in self.rows if row["other_postings"]]
+        return self.probes() + [_Probe(SCORED_AT_MOST, postings[:1]) for postings in unread[:_WIDENED_TERMS]]
 
     def probe_for_every_term(self) -> _Probe:
         return _Probe(_UNLIMITED, *(row["best_postings"] + row["other_postings"] for row in self.rows[:3]))
@@ -104,7 +115,7 @@ async def by_keyword(
     """The drawers with the highest BM25, among those that have all the `required` terms."""
     if not keywords.rows:
         return []
-    best = partial(
+    best: Callable[..., Awaitable[list[int]]] = partial(
         caller.value,
         queries.search.best_by_keyword,
         **keywords.bm25_arguments,
@@ -113,14 +124,18 @@ async def by_keyword(
         filter=wanted,
         size=size,
     )
-    drawers: list[int] = await best(probes=keywords.probes(), filter_first=False)
-    if len(drawers) < size and not keywords.is_exhaustive:
-        if required:
-            drawers = await best(probes=[keywords.probe_for_every_term()], filter_first=False)
-        else:
-            async with _planned_by_filter(caller):
-                drawers = await best(probes=[], filter_first=True)
-    return drawers
+    drawers = await best(probes=keywords.probes(), filter_first=False)
+    if len(drawers) == size or keywords.is_exhaustive:
+        return drawers
+    if required:
+        return await best(probes=[keywords.probe_for_every_term()], filter_first=False)
+    # If so many passed, the filter is broad: too few were listed, and reading all that pass would be slow.
+    if within is None and len(drawers) * SCORED_AT_MOST >= size * keywords.listed:
+        drawers = await best(probes=keywords.wider_probes(), filter_first=False)
+        if len(drawers) == size:
+            return drawers
+    async with _planned_by_filter(caller):
+        return await best(probes=[], filter_first=True)
 
 
 async def by_vector(
