@@ -43,8 +43,8 @@ ANSWERS = """async (field, values) => {
 
 
 def run(bench: Bench) -> None:
-    if not (chromium := shutil.which("chromium")):
-        print("  skipped: chromium is not on PATH")
+    if not (chromium := shutil.which("chromium-headless-shell") or shutil.which("chromium")):
+        print("  skipped: neither chromium-headless-shell nor chromium is on PATH")
         return
     with bench.serving(), sync_playwright() as playwright:
         tenant = bench.new_tenant("explorer")

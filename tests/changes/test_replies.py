@@ -17,6 +17,11 @@ FILE_BY_HAND = """
     INSERT INTO drawer (tenant, id, wing, room, content, added_by, author)
     VALUES (%(tenant)s, 'slow', 'w', 'slow', 'x', 'a', 'a')
 """
+SAME_ID_AGAIN = """
+    WITH taken AS (DELETE FROM change RETURNING *)
+    INSERT INTO change (tenant, id, at, author, kind, action, ids) OVERRIDING SYSTEM VALUE
+    SELECT tenant, -1, at, author, kind, action, ids FROM taken
+"""
 
 
 @pytest.fixture
@@ -71,6 +76,7 @@ def test_a_restored_database_that_reaches_the_same_numbers_is_read_anew(tenant, 
         for table in ("drawer", "cell_delta", "cell", "room_node", "change", "change_feed"):
             tenant.sql(f"DELETE FROM {table}")
         tenant.add_drawer("w", room, "x")
+        tenant.sql(SAME_ID_AGAIN)
         if is_folded:
             tenant.run_jobs("fold")
         assert list(tenant.build_graph().nodes) == [room]

@@ -70,3 +70,16 @@ def test_a_large_wing_is_not_read_whole_when_a_common_word_fills_up_the_hits(ten
     hits = tenant.search(**request.model_dump(exclude_unset=True)).results
     assert [hit.wing for hit in hits] == ["w0"] * 30
     assert [hit.text.endswith(("group6", "group8")) for hit in hits] == [True] * 20 + [False] * 10
+
+
+def test_a_wider_search_does_not_give_a_rare_word_s_places_to_a_common_one(tenant, monkeypatch):
+    monkeypatch.setattr(candidates, "SCORED_AT_MOST", 200)
+    # The longer its drawer, the lower the word's tier. Only the first tier is within the budget.
+    for words, in_wing, elsewhere in ((1, 40, 110), (12, 2, 58), (40, 5, 35)):
+        wings = ["w0"] * in_wing + ["other"] * elsewhere
+        texts = [f"zebra z{n}{' filler' * words}" for n in range(len(wings))]
+        drawers = [ImportedDrawer(wing=wing, room="r", content=text) for wing, text in zip(wings, texts, strict=True)]
+        tenant.import_drawers(drawers=drawers)
+    fill(tenant, DRAWERS)
+    hits = tenant.search(query="zebra note", wing="w0", limit=50).results
+    assert [hit.text.startswith("zebra") for hit in hits] == [True] * 47 + [False] * 3

@@ -1,7 +1,8 @@
 """The three ways to find drawers worth ranking: by keyword, by vector and by entity.
 
 The first two look at the most promising drawers of the whole tenant and then apply the filter. If too few are left
-they go again, filter first, which is quick for the same reason: the filter is narrow.
+they go again, filter first, which is quick for the same reason: the filter is narrow. Where it seems broad, the search
+by keyword first looks at more drawers.
 """
 
 import re
@@ -86,16 +87,18 @@ class Keywords:
         return probes
 
     def wider_probes(self) -> list[_Probe]:
-        """Those, and the best unread postings of the rarest terms."""
-        unread = [row["other_postings"] for row in self.rows if row["other_postings"]]
-        return self.probes() + [_Probe(SCORED_AT_MOST, postings[:1]) for postings in unread[:_WIDENED_TERMS]]
+        """Those, and more of the rarest terms: of a telling one every tier, lest a common one take its places."""
+        unread = [row for row in self.rows if row["other_postings"]][:_WIDENED_TERMS]
+        lists = [row["other_postings"][:1] for row in unread]
+        lists += [row["other_postings"][1:] for row in unread if row["prevalence"] <= _TELLING_PREVALENCE]
+        return self.probes() + [_Probe(SCORED_AT_MOST, postings) for postings in lists if postings]
 
     def probe_for_every_term(self) -> _Probe:
         return _Probe(_UNLIMITED, *(row["best_postings"] + row["other_postings"] for row in self.rows[:3]))
 
 
 async def drawers_if_few(caller: Caller, wanted: Filter) -> list[int] | None:
-    """The drawers of the filter's wings, if those are small. Given as `within`, they save work and change no result."""
+    """The drawers of the filter's wings, if those are small. Given as `within`, they save scoring any other."""
     if not wanted.wings:
         return None
     few: list[int] | None = await caller.value(
@@ -130,7 +133,7 @@ async def by_keyword(
     if required:
         return await best(probes=[keywords.probe_for_every_term()], filter_first=False)
     # If so many passed, the filter is broad: too few were listed, and reading all that pass would be slow.
-    if within is None and len(drawers) * SCORED_AT_MOST >= size * keywords.listed:
+    if within is None and drawers and len(drawers) * SCORED_AT_MOST >= size * keywords.listed:
         drawers = await best(probes=keywords.wider_probes(), filter_first=False)
         if len(drawers) == size:
             return drawers
