@@ -111,13 +111,20 @@ ON CONFLICT (tenant, drawer) DO NOTHING;
 -- name: nearest_drawers
 -- The drawers that pass a filter and have the passages nearest to a vector. The sketches pick a shortlist, and the
 -- vectors themselves put it in order. With `filter_first`, each drawer that passes enters its best passage only.
--- `within` is null, or holds every drawer that could pass, so that no other's vectors are read.
+-- `within` is null, or holds every drawer that could pass, so that no other's sketches are read.
 WITH asked AS MATERIALIZED (
     SELECT :vector::real[]::halfvec AS embedding, binary_quantize(:vector::halfvec) AS sketch
 ),
 sketched AS (
     SELECT drawer, start, hamming_distance(sketch, (SELECT asked.sketch FROM asked)) AS differing FROM passage
-    WHERE tenant = :tenant AND NOT :filter_first::boolean
+    WHERE tenant = :tenant AND NOT :filter_first::boolean AND :within::bigint[] IS NULL
+    UNION ALL
+    SELECT p.drawer, p.start, hamming_distance(p.sketch, (SELECT asked.sketch FROM asked)) AS differing
+    FROM unnest(:within) AS given (drawer)
+    CROSS JOIN LATERAL (
+        SELECT drawer, start, sketch FROM passage WHERE tenant = :tenant AND drawer = given.drawer OFFSET 0
+    ) AS p
+    WHERE NOT :filter_first
     UNION ALL
     SELECT best.drawer, best.start, best.differing FROM drawer AS d
     CROSS JOIN LATERAL (
@@ -137,7 +144,6 @@ measured AS MATERIALIZED (
         WHERE p.tenant = :tenant AND p.drawer = shortlist.drawer AND p.start = shortlist.start
     )) AS distance
     FROM shortlist
-    WHERE :within::bigint[] IS NULL OR drawer IN (SELECT unnest(:within))
     GROUP BY drawer
     ORDER BY distance ASC, drawer DESC
 )

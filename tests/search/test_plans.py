@@ -10,11 +10,12 @@ from palazzo.search.models.duplicates import CheckDuplicate
 from palazzo.search.models.entries import SearchEntries
 from palazzo.search.models.searching import Search
 from palazzo.service import HANDLERS
+from tests.search.drawers import add
 
 DRAWERS = 2000
 ROWS_READ = """
     SELECT relname, pg_stat_get_xact_tuples_returned(oid) FROM pg_class
-    WHERE relnamespace = 'public'::regnamespace AND relname ~ '^(drawer|posting_count|mention_pkey|embedding_backlog)'
+    WHERE relnamespace = 'public'::regnamespace AND relname ~ '^(drawer|posting_count|mention_pkey|embedding_backlog|passage_pkey)'
 """
 
 
@@ -83,3 +84,11 @@ def test_a_wider_search_does_not_give_a_rare_word_s_places_to_a_common_one(tenan
     fill(tenant, DRAWERS)
     hits = tenant.search(query="zebra note", wing="w0", limit=50).results
     assert [hit.text.startswith("zebra") for hit in hits] == [True] * 47 + [False] * 3
+
+
+def test_a_search_in_a_small_wing_reads_no_other_wing_s_sketches(api_tenant):
+    fill(api_tenant, 500)
+    add(api_tenant, "remote", wing="annex")
+    api_tenant.run_jobs("embeddings")
+    assert rows_read(api_tenant, Search(query="note", mode="vector"))["passage_pkey"] > 500
+    assert rows_read(api_tenant, Search(query="note", mode="vector", wing="annex"))["passage_pkey"] < 10

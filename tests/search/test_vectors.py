@@ -199,7 +199,7 @@ def test_the_shortlist_keeps_the_nearest_and_a_filter_applies_before_it(api, api
     assert found(api_tenant, "w1 w2", wing="annex") == ["remote"]
 
 
-def test_a_small_wing_is_ranked_as_a_large_one_would_be(api, api_tenant, monkeypatch):
+def test_a_small_wing_is_searched_whole_by_meaning_and_as_a_large_one_by_keyword(api, api_tenant, monkeypatch):
     monkeypatch.setattr(candidates, "SHORTLIST", 200)
     monkeypatch.setattr(candidates, "SCORED_AT_MOST", 200)
     rng, words = random.Random(2), [f"w{number}" for number in range(12)]
@@ -207,14 +207,19 @@ def test_a_small_wing_is_ranked_as_a_large_one_would_be(api, api_tenant, monkeyp
         load(api_tenant, [f"{wing}{n} {' '.join(rng.choices(words, k=4))}" for n in range(size)], wing=wing)
     api_tenant.run_jobs("embeddings")
 
-    def hits(small):
+    def hits(mode, small):
         monkeypatch.setattr(candidates, "_SMALL_WINGS", small)
         asked = [(query, wing) for query in ("w1", "w2 w3 w4") for wing in ("hall", "annex")]
-        return [api_tenant.search(query=query, wing=wing, limit=20).results for query, wing in asked]
+        return [api_tenant.search(query=query, wing=wing, limit=15, mode=mode).results for query, wing in asked]
 
-    plain = hits(small=0)
-    assert [len(results) for results in plain] == [20] * 4
-    assert hits(small=60) == hits(small=250) == plain
+    plain = hits("keyword", small=0)
+    assert [len(results) for results in plain] == [15] * 4
+    assert hits("keyword", small=60) == hits("keyword", small=250) == plain
+    monkeypatch.setattr(candidates, "SHORTLIST", 250)
+    nearest = hits("vector", small=250)
+    assert [len(results) for results in nearest] == [15] * 4
+    monkeypatch.setattr(candidates, "SHORTLIST", 1000)
+    assert hits("vector", small=0) == nearest
 
 
 def test_the_query_log_deletes_what_means_the_same(minilm_tenant):
