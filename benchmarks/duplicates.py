@@ -174,8 +174,10 @@ def measure_quality(bench: Bench, folder: Path) -> None:
     total = totals["Palazzo"]
     for reason, flagged in flagged_by_reason.items():
         print(f"  {'all':<12} {reason:<16} {Tally(total.true_pairs, flagged, correct_by_reason[reason])}")
-    bench.report("precision on real names", 100 * total.correct / total.flagged, "%", at_least=60)
-    bench.report("recall on real names", 100 * total.correct / total.true_pairs, "%", at_least=24)
+    for method, total in totals.items():
+        precision, recall = (60, 24) if method == "Palazzo" else (None, None)
+        bench.report(f"precision on real names, {method}", 100 * total.correct / total.flagged, "%", at_least=precision)
+        bench.report(f"recall on real names, {method}", 100 * total.correct / total.true_pairs, "%", at_least=recall)
 
 
 def run(bench: Bench) -> None:

@@ -45,7 +45,8 @@ class Measure(BaseModel):
         return ", ".join(part for part in parts if part)
 
     def __str__(self) -> str:
-        return f"{self.shown} {self.unit}".rstrip() + (f" ({self.spread})" if self.spread else "")
+        amount = f"{self.shown}%" if self.unit == "%" else f"{self.shown} {self.unit}".rstrip()
+        return f"{amount} ({self.spread})" if self.spread else amount
 
 
 class Figure(BaseModel):

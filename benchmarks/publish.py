@@ -18,6 +18,7 @@ SUITES = ("palace", "facts")
 """Those that compare."""
 
 _FASTER, _SLOWER, _MISSED = "#2a6f97", "#b5473c", "#d9a03f"
+_STARTS_WITH_CODE = re.compile(rf"(palazzo \w+|\w+_\w+|{'|'.join(OPERATIONS)})\b")
 
 
 def comparisons_table(suites: list[SuiteResults]) -> str:
@@ -47,8 +48,9 @@ def _is_of(figure: figures.Figure, comparison: Comparison) -> bool:
 
 
 def _label(what: str) -> str:
-    first, *_ = re.split(r"[ ,]", what)
-    return f"`{first}`{what[len(first) :]}" if first in OPERATIONS or "_" in first else what[0].upper() + what[1:]
+    if code := _STARTS_WITH_CODE.match(what):
+        return f"`{code[0]}`{what[code.end() :]}"
+    return what[0].upper() + what[1:]
 
 
 def _value(figure: figures.Figure) -> str:
