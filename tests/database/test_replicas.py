@@ -170,10 +170,16 @@ def test_each_write_is_in_the_next_read(tenant, primary, commits_wait):
 
 @contextmanager
 def conflict(standby, address):
+    # Only here, or an autovacuum on the primary would now and then break off another test's read.
+    as_superuser(standby.cluster, "ALTER SYSTEM SET max_standby_streaming_delay = 0", "SELECT pg_reload_conf()")
+    eventually(lambda: standby.ask("SHOW max_standby_streaming_delay") == [("0",)])
     with connect_as_owner(address) as owner:
         owner.execute("LOCK TABLE drawer")
         owner.execute("SELECT pg_current_xact_id(), pg_logical_emit_message(true, 'flush', '')")
-    yield
+    try:
+        yield
+    finally:
+        as_superuser(standby.cluster, "ALTER SYSTEM RESET max_standby_streaming_delay", "SELECT pg_reload_conf()")
 
 
 @contextmanager

@@ -15,7 +15,8 @@ from tests.search.drawers import add
 DRAWERS = 2000
 ROWS_READ = """
     SELECT relname, pg_stat_get_xact_tuples_returned(oid) FROM pg_class
-    WHERE relnamespace = 'public'::regnamespace AND relname ~ '^(drawer|posting_count|mention_pkey|embedding_backlog|passage_pkey)'
+    WHERE relnamespace = 'public'::regnamespace
+        AND relname ~ '^(drawer|posting_count|mention_pkey|embedding_backlog|passage_pkey)'
 """
 
 

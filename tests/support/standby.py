@@ -35,9 +35,8 @@ def standby_of(primary, data_dir):
     source = primary.url(primary.superuser, "postgres")
     options = ["--write-recovery-conf", "--checkpoint=fast", "--no-sync", f"--pgdata={server.data}"]
     subprocess.run([primary.programs / "pg_basebackup", f"--dbname={source}", *options], check=True)
-    with (server.data / "postgresql.auto.conf").open("a") as settings:
-        settings.write("max_standby_streaming_delay = 0\n")
-        if os.geteuid() == 0:
+    if os.geteuid() == 0:
+        with (server.data / "postgresql.auto.conf").open("a") as settings:
             # The server's account cannot enter the folders above a test's, so it finds the socket from its own.
             settings.write(f"primary_conninfo = 'user={primary.superuser} host=/proc/self/cwd/../../socket'\n")
     account = server.folder.stat()
