@@ -62,7 +62,7 @@ def _time_other_reads(bench: Bench, tenant: BenchTenant, graph: LoadedGraph) -> 
     get, timed = partial(_get, tenant), partial(bench.time, runs=15)
     ask = partial(tenant.post, "memory_graph")
     ranked = [node for node in get("/graph", nodeLimit=1000)["nodes"] if node["type"] == "entity"]
-    # The slowest case: the most mentions that are still counted on each read.
+    # The slowest case: the most mentions whose partners are still counted on each read.
     largest_plain = next(node for node in ranked if node["mentionCount"] < Settings().hub_mentions)
     what = f"neighbours at {largest_plain['mentionCount']:,} mentions, just short of a hub"
     timed(what, partial(ask, operation="neighbors", node=largest_plain["id"]), target_ms=50)

@@ -4,13 +4,21 @@
 -- name: choose_cluster
 -- Walks outwards until :depth, or until it has met more than :nodes. Within a step, the nodes with most links to the
 -- step before come first, and among entries the latest stored.
-WITH RECURSIVE steps (depth, frontier, seen, is_cut) AS (
-    SELECT 0, ARRAY[:centre::bigint], ARRAY[:centre::bigint], false
+-- Once :size nodes are met, a step only counts. It first follows a few links, which may already lead past :nodes.
+WITH RECURSIVE steps (depth, frontier, seen, is_cut, is_repeated) AS (
+    SELECT 0, ARRAY[:centre::bigint], ARRAY[:centre::bigint], false, false
     UNION ALL
     SELECT
-        steps.depth + 1, reached.nodes, steps.seen || reached.nodes,
-        reached.links >= :links::int OR cardinality(steps.seen || reached.nodes) > :nodes::int
+        CASE WHEN settles THEN steps.depth + 1 ELSE steps.depth END,
+        CASE WHEN settles THEN reached.nodes ELSE steps.frontier END,
+        CASE WHEN settles THEN steps.seen || reached.nodes ELSE steps.seen END,
+        is_past_bounds, NOT settles
     FROM steps
+    CROSS JOIN LATERAL (
+        SELECT least(
+            :links::int, CASE WHEN cardinality(steps.seen) >= :size::int AND NOT is_repeated THEN 2 * :nodes::int END
+        ) AS links
+    ) AS allowed
     CROSS JOIN LATERAL (
         SELECT array_agg(node ORDER BY links DESC, node ASC) AS nodes, sum(links) AS links
         FROM (
@@ -34,11 +42,15 @@ WITH RECURSIVE steps (depth, frontier, seen, is_cut) AS (
                             SELECT kind = ANY(:kinds) FROM live_entity WHERE tenant = :tenant AND id = m.entity
                         ))
                 ) AS neighbour
-                LIMIT :links
+                LIMIT allowed.links
             ) AS followed
             GROUP BY node
         ) AS neighbours
     ) AS reached
+    CROSS JOIN LATERAL (
+        SELECT reached.links >= :links OR cardinality(steps.seen || reached.nodes) > :nodes AS is_past_bounds
+    ) AS bounds
+    CROSS JOIN LATERAL (SELECT is_past_bounds OR coalesce(reached.links, 0) < allowed.links AS settles) AS outcome
     WHERE steps.depth < :depth AND NOT steps.is_cut AND reached.nodes IS NOT NULL
 )
 SELECT seen[1:(:size)] AS nodes, cardinality(seen) AS total, NOT is_cut AS total_is_exact FROM steps

@@ -1,4 +1,7 @@
 import random
+from itertools import product
+
+import pytest
 
 from palazzo.database.owner import connect_as_owner
 from palazzo.entities import graph, rollups
@@ -51,3 +54,27 @@ def test_a_hub_of_a_tenant_that_the_statistics_do_not_know_is_never_read_whole(f
     ]:
         assert pages_read(new, lambda caller, request=request: HANDLERS[type(request)](caller, request)) < 700, request
     assert pages_read(new, rollups.fold_batch) < 700
+
+
+def test_a_cluster_whose_page_is_full_is_counted_only_up_to_its_bound(tenant, monkeypatch):
+    monkeypatch.setattr(graph, "MAX_CLUSTER_NODES", 300)
+    texts = ["[[Hub]] " + " ".join(f"[[n{number}-{link}]]" for link in range(9)) for number in range(200)]
+    tenant.import_drawers(drawers=[{"wing": "w", "room": "r", "content": text} for text in texts])
+    cluster = tenant.memory_cluster(node="Hub", node_limit=10)
+    assert not cluster.total_is_exact
+    assert 300 < cluster.total_nodes <= 1 + 200 + 2 * 300
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_short_page_of_a_cluster_agrees_with_a_long_one(tenant, monkeypatch, seed):
+    rng, names = random.Random(seed), [f"[[n{number}]]" for number in range(14)]
+    texts = [f"{number} {' '.join(rng.sample(names, 7))}" for number in range(25)]
+    texts += [f"[[n0]] [[rare{number}]]" for number in range(3)]
+    rng.shuffle(texts)
+    tenant.import_drawers(drawers=[{"wing": "w", "room": "r", "content": text} for text in texts])
+    for most_nodes, depth in product(range(20, 48, 3), (2, 4)):
+        monkeypatch.setattr(graph, "MAX_CLUSTER_NODES", most_nodes)
+        short, long = (tenant.memory_cluster(node="n0", depth=depth, node_limit=limit) for limit in (3, 100))
+        assert short.nodes == long.nodes[:3]
+        assert short.total_is_exact == long.total_is_exact
+        assert short.total_nodes == long.total_nodes if long.total_is_exact else short.total_nodes > most_nodes
