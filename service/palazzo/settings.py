@@ -124,7 +124,7 @@ class Settings(BaseSettings):
     model_dir: Path | None = None
     """A folder with MiniLM's `model.onnx` and `tokenizer.json`, to use instead of fetching them."""
 
-    hub_mentions: PositiveInt = 1500
+    hub_mentions: PositiveInt = 3000
     """The mentions from which an entity's co-mention counts are stored, instead of counted on each read."""
     llm_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
     """The OpenAI-compatible API that tenants may use for extraction. There is no default."""
