@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
 from typing import Any, LiteralString, NoReturn
 
@@ -24,6 +24,7 @@ _QUICK, _SLOW = "default", "slow"
 _CONCURRENCY = JOB_CONNECTIONS // 2
 _RESTART_PAUSE = 2
 _SHUTDOWN_GRACE = 3
+_CANCEL_AGAIN_AFTER = _SHUTDOWN_GRACE + 2
 
 logger = logging.getLogger(__name__)
 
@@ -53,6 +54,7 @@ async def run_worker(service: Service) -> NoReturn:
         try:
             await _work(service)
         except Exception:
+            _heed_cancellation()
             logger.exception("The job worker stopped, and will start again")
         await asyncio.sleep(_RESTART_PAUSE)
 
@@ -89,13 +91,26 @@ async def _work(service: Service) -> None:
     timeout = service.settings.worker_timeout
     for task in TASKS.values():
         _register(queue, service, task)
-    async with queue.open_async(), asyncio.TaskGroup() as group:
-        group.create_task(connector.raise_on_failure())
-        group.create_task(_drop_stalled_jobs(queue, timeout))
-        for task in TASKS.values():
-            group.create_task(_queue_when_due(queue, connector, service, task))
-        for name in (_QUICK, _SLOW):
-            group.create_task(_run_queue(queue, name, timeout))
+    async with queue.open_async():
+        _heed_cancellation()
+        await _until_one_fails(
+            connector.raise_on_failure(),
+            _drop_stalled_jobs(queue, timeout),
+            *(_queue_when_due(queue, connector, service, task) for task in TASKS.values()),
+            *(_run_queue(queue, name, timeout) for name in (_QUICK, _SLOW)),
+        )
+
+
+async def _until_one_fails(*loops: Coroutine[Any, Any, NoReturn]) -> None:
+    """A TaskGroup cancels only once, and would wait for ever for a library that has swallowed that."""
+    tasks = [asyncio.create_task(loop) for loop in loops]
+    try:
+        ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        while running := [task for task in tasks if task.cancel()]:
+            await asyncio.wait(running, timeout=_CANCEL_AGAIN_AFTER)
+        await asyncio.gather(*tasks, return_exceptions=True)
+    ended.pop().result()
 
 
 async def _run_queue(queue: procrastinate.App, name: str, silence: float) -> NoReturn:
