@@ -10,7 +10,7 @@ from palazzo.search.models.duplicates import CheckDuplicate
 from palazzo.search.models.entries import SearchEntries
 from palazzo.search.models.searching import Search
 from palazzo.service import HANDLERS
-from tests.search.drawers import add
+from tests.search.drawers import add, load
 
 DRAWERS = 2000
 ROWS_READ = """
@@ -78,10 +78,9 @@ def test_a_wider_search_does_not_give_a_rare_word_s_places_to_a_common_one(tenan
     monkeypatch.setattr(candidates, "SCORED_AT_MOST", 200)
     # The longer its drawer, the lower the word's tier. Only the first tier is within the budget.
     for words, in_wing, elsewhere in ((1, 40, 110), (12, 2, 58), (40, 5, 35)):
-        wings = ["w0"] * in_wing + ["other"] * elsewhere
-        texts = [f"zebra z{n}{' filler' * words}" for n in range(len(wings))]
-        drawers = [ImportedDrawer(wing=wing, room="r", content=text) for wing, text in zip(wings, texts, strict=True)]
-        tenant.import_drawers(drawers=drawers)
+        texts = [f"zebra z{n}{' filler' * words}" for n in range(in_wing + elsewhere)]
+        load(tenant, texts[:in_wing], wing="w0")
+        load(tenant, texts[in_wing:], wing="other")
     fill(tenant, DRAWERS)
     hits = tenant.search(query="zebra note", wing="w0", limit=50).results
     assert [hit.text.startswith("zebra") for hit in hits] == [True] * 47 + [False] * 3

@@ -67,9 +67,14 @@ class Keywords:
         return {"terms": list(self.weights), "weights": list(self.weights.values()), "mean_length": mean_length}
 
     @property
+    def unread(self) -> list[Record]:
+        """The terms that have postings besides their best."""
+        return [row for row in self.rows if row["other_postings"]]
+
+    @property
     def is_exhaustive(self) -> bool:
         """Whether the probes find every drawer that has one of the terms."""
-        return not any(row["other_postings"] for row in self.rows)
+        return not self.unread
 
     @property
     def listed(self) -> int:
@@ -79,7 +84,7 @@ class Keywords:
     def probes(self) -> list[_Probe]:
         """The best postings whole; then, of the others, the drawers that have several terms at once."""
         probes = [_Probe(_UNLIMITED, [posting for row in self.rows for posting in row["best_postings"]])]
-        unread = [row for row in self.rows if row["other_postings"]]
+        unread = self.unread
         telling = [row["other_postings"] for row in unread if row["prevalence"] <= _TELLING_PREVALENCE]
         probes += [_Probe(SCORED_AT_MOST // 2, *telling[:count]) for count in (3, 2) if len(telling) >= count]
         if unread and self.listed < SCORED_AT_MOST // 10:
@@ -88,7 +93,7 @@ class Keywords:
 
     def wider_probes(self) -> list[_Probe]:
         """Those, and more of the rarest terms: of a telling one every tier, lest a common one take its places."""
-        unread = [row for row in self.rows if row["other_postings"]][:_WIDENED_TERMS]
+        unread = self.unread[:_WIDENED_TERMS]
         lists = [row["other_postings"][:1] for row in unread]
         lists += [row["other_postings"][1:] for row in unread if row["prevalence"] <= _TELLING_PREVALENCE]
         return self.probes() + [_Probe(SCORED_AT_MOST, postings) for postings in lists if postings]
